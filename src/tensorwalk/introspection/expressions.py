@@ -1,13 +1,13 @@
 """Recovers the reader's own code, so that figures can be labelled with it."""
 
 import ast
-import copy
 import inspect
 import linecache
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import islice
 from types import CodeType, FrameType
+from typing import Any
 
 import torch
 
@@ -123,8 +123,18 @@ def _spelled_out(node: ast.AST, settings: Mapping[str, object]) -> str:
         or (isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store))
     }
     plain = {k: v for k, v in settings.items() if k not in rebound and _is_plain(v)}
-    text = ast.unparse(_Substitute(plain).visit(copy.deepcopy(node)))
+    text = ast.unparse(_Substitute(plain).visit(_copied(node)))
     return text[1:-1] if isinstance(node, ast.Tuple) and len(node.elts) > 1 else text
+
+
+def _copied(part: Any) -> Any:
+    """Not `deepcopy`: all trees share one `Load` node, which IPython's tracebacks tie to theirs."""
+    if isinstance(part, list):
+        return [_copied(item) for item in part]
+    if not isinstance(part, ast.AST):
+        return part
+    fields = {name: _copied(value) for name, value in ast.iter_fields(part)}
+    return ast.copy_location(type(part)(**fields), part)
 
 
 def _is_plain(value: object) -> bool:
