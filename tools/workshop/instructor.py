@@ -21,6 +21,7 @@ from tools.workshop.learners import FileNames, address, file_names
 from tools.workshop.programme import Lesson, Programme
 from tools.workshop.rendering import HERE, pack_words, render
 from tools.workshop.slides import Slide, cut_into_slides, reveal_assets
+from tools.workshop.styles import each_rule_once
 from tools.workshop.timetable import Schedule
 
 
@@ -70,7 +71,7 @@ def slides_of(lesson: Lesson, language: Language) -> list[Slide]:
 
 
 def deck(programme: Programme, lesson: Lesson, language: Language) -> bytes:
-    return render(
+    page = render(
         "slides.html",
         language,
         title=programme.title[language],
@@ -79,6 +80,7 @@ def deck(programme: Programme, lesson: Lesson, language: Language) -> bytes:
         notes=notes_of(lesson, language),
         slides=slides_of(lesson, language),
     )
+    return each_rule_once(page.decode()).encode()
 
 
 def slide_assets(site: Path, language: Language) -> dict[str, bytes]:

@@ -12,6 +12,7 @@ from tools.workshop.instructor import slides_of, when_late
 from tools.workshop.leads import lead_from
 from tools.workshop.programme import SHIPPED, read_programme
 from tools.workshop.slides import cut_into_slides
+from tools.workshop.styles import each_rule_once
 
 LESSONS = {
     one.slug: one for path in sorted(SHIPPED.glob("*.yml")) for one in read_programme(path).lessons
@@ -75,3 +76,10 @@ def test_code_does_not_stand_under_a_heading_alone():
     deck = cut_into_slides([first, code, code, second, code, third, code])
     leads = [slide.lead for slide in deck if slide.kind == "code"]
     assert leads == [about, about, f"{rule} As a loop:", "Now train it."]
+
+
+def test_a_deck_keeps_only_the_last_copy_of_a_rule():
+    page = "<style>{}</style><p>a{{x:1}}</p><style>{}</style>"
+    first, second = "a{x:1}@media print{a{x:2}b{x:2}}b{x:1}", "@media print{a{x:2}}a{x:1}"
+    kept = page.format("@media print{a{x:2}b{x:2}}b{x:1}", second)
+    assert each_rule_once(page.format(first, second)) == kept

@@ -1,6 +1,7 @@
 /* Makes a slide's content as large as its stage allows, and splits what cannot fit into pages. */
 const LEAST_PRINT = 16.05; // px on the sheet, with a hair for rounding
 const LEAST_IN_DRAWINGS = 12; // px before the content is scaled
+const LANE_PRINT = 11; // px, as in slides.css
 const LARGEST = 2.6;
 const SMALLEST = 0.7;
 const COMFORTABLE = 1.25;
@@ -13,10 +14,10 @@ const printSize = (part) => parseFloat(getComputedStyle(part).fontSize);
 
 /* Small print is given a floor, which `layOut` raises as the content shrinks. */
 function giveFloor(content) {
-  if (content.hasFloor) return;
-  content.hasFloor = true;
+  if (content.smallestPrint) return;
   const parts = [...content.querySelectorAll(":not(style, svg *)")].filter((part) => hasText(part) || part.matches("select, button"));
   const sizes = parts.map(printSize);
+  content.smallestPrint = Math.min(LANE_PRINT, ...sizes);
   parts.forEach((part, k) => part.style.setProperty("font-size", `max(${sizes[k]}px, var(--least-print))`, "important"));
 }
 
@@ -36,7 +37,8 @@ function scaleForDrawings(content) {
 function layOut(content, scale) {
   const { clientWidth: width, clientHeight: height } = content.parentElement;
   content.style.width = `${Math.floor(width / scale)}px`;
-  content.style.setProperty("--least-print", `${LEAST_PRINT / scale}px`);
+  // A floor below all print changes nothing, but each new value would restyle the whole slide.
+  content.style.setProperty("--least-print", `${Math.max(LEAST_PRINT / scale, content.smallestPrint)}px`);
   return content.scrollWidth <= content.clientWidth && content.scrollHeight * scale <= height;
 }
 
