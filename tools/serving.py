@@ -29,8 +29,8 @@ class FolderHandler(SimpleHTTPRequestHandler):
         ".wasm": "application/wasm",
     }
 
-    def __init__(self, *args: Any, directory: str, prefix: str) -> None:
-        self.prefix = prefix
+    def __init__(self, *args: Any, directory: str, prefix: str, caching: str) -> None:
+        self.prefix, self.caching = prefix, caching
         super().__init__(*args, directory=directory)
 
     def send_head(self) -> BinaryIO | None:
@@ -44,8 +44,7 @@ class FolderHandler(SimpleHTTPRequestHandler):
         return super().translate_path("/" + path.split("/", self.prefix.count("/"))[-1])
 
     def end_headers(self) -> None:
-        # Otherwise the browser goes on showing a page from before the last build.
-        self.send_header("Cache-Control", "no-cache")
+        self.send_header("Cache-Control", self.caching)
         super().end_headers()
 
     def log_message(self, format: str, *args: Any) -> None:
@@ -58,9 +57,11 @@ class FolderServer(ThreadingHTTPServer):
     # A page asks for all its styles and scripts at once.
     request_queue_size = 64
 
-    def __init__(self, folder: Path | str, prefix: str = "/") -> None:
+    def __init__(self, folder: Path | str, prefix: str = "/", *, finished: bool = False) -> None:
         prefix = "/" + "".join(f"{segment}/" for segment in prefix.split("/") if segment)
-        handler = partial(FolderHandler, directory=str(folder), prefix=prefix)
+        # While files can change, a browser must ask again, or it shows those of the last build.
+        caching = "max-age=3600" if finished else "no-cache"
+        handler = partial(FolderHandler, directory=str(folder), prefix=prefix, caching=caching)
         super().__init__((HOST, 0), handler)
         self.url = f"http://{HOST}:{self.server_port}{quote(prefix)}"
 
@@ -94,9 +95,12 @@ def port_error(port: int, error: OSError) -> TaskError:
 
 
 @contextmanager
-def serve_folder(folder: Path | str, prefix: str = "/") -> Iterator[str]:
-    """Serve `folder` under `prefix` on a free port, and give its address, which ends in "/"."""
-    with FolderServer(folder, prefix) as server:
+def serve_folder(folder: Path | str, prefix: str = "/", *, finished: bool = False) -> Iterator[str]:
+    """Serve `folder` under `prefix` on a free port, and give its address, which ends in "/".
+
+    If the folder is `finished`, a browser may keep its files, as it does on a published site.
+    """
+    with FolderServer(folder, prefix, finished=finished) as server:
         thread = threading.Thread(target=server.serve_forever, args=[0.05], daemon=True)
         thread.start()
         try:

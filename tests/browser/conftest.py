@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.jupyterlab_driver import start_lab
 from tests.shared_builds import built_once
 from tools.browser import BrowserNotFoundError, find_browser, launch
 from tools.serving import serve_folder
@@ -52,12 +51,5 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="session")
 def site_url(site):
     """The site's address, ending in "/". It is a sub-path, so a link from the root breaks."""
-    with serve_folder(site, prefix="/books/tensor-walk/") as url:
+    with serve_folder(site, prefix="/books/tensor-walk/", finished=True) as url:
         yield url
-
-
-@pytest.fixture(scope="session")
-def lab(browser, tmp_path_factory):
-    """A real JupyterLab, shared by the tests: give each notebook a name of its own."""
-    with start_lab(tmp_path_factory.mktemp("lab")) as lab:
-        yield lab

@@ -22,6 +22,14 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+OPEN = "path => window.jupyterapp.commands.execute('docmanager:open', {path}).then(Boolean)"
+CLOSE_ALL = """async () => {
+    for (const panel of [...window.jupyterapp?.shell.widgets('main') ?? []]) {
+        if (!panel.sessionContext) continue;
+        await panel.sessionContext.shutdown();
+        panel.dispose();
+    }
+}"""
 
 
 @dataclass(frozen=True)
@@ -41,8 +49,11 @@ class Lab:
     def open(self, page, name):
         """Open a notebook alone, wait for its kernel, and give a locator for its code cells."""
         page.set_default_timeout(PATIENCE_MS)
-        workspace = secrets.token_hex(4)
-        page.goto(f"{self.url}lab/workspaces/{workspace}/tree/{quote(name)}?token={self.token}")
+        if page.url.startswith(self.url):
+            page.evaluate(OPEN, name)
+        else:
+            workspace = secrets.token_hex(4)
+            page.goto(f"{self.url}lab/workspaces/{workspace}/tree/{quote(name)}?token={self.token}")
         return wait_for_kernel(page)
 
 
@@ -65,20 +76,24 @@ def run_all(page):
     expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=PATIENCE_MS)
 
 
+def close_notebooks(page):
+    """Close them without saving, and end their kernels."""
+    page.evaluate(CLOSE_ALL)
+    expect(page.locator(".jp-Notebook")).to_have_count(0)
+
+
 @contextmanager
-def start_lab(home, *flags):
+def start_lab(home, *flags, **variables):
     """A JupyterLab on a free loopback port, with its notebooks and settings under `home`."""
     folder = home / WORKING_FOLDER
     folder.mkdir(exist_ok=True)
     token = secrets.token_hex(16)
     options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ServerApp.port=0"]
-    # A kernel holds torch in memory, so it should not outlast its test for long.
-    options += [f"--MappingKernelManager.cull_{name}=60" for name in ("idle_timeout", "interval")]
     log = home / "jupyterlab.log"
     with log.open("wb") as output:
         server = subprocess.Popen(
             [*lab_command(folder), *options, *flags],
-            env=os.environ | private_settings(home) | {"JUPYTER_TOKEN": token},
+            env=os.environ | private_settings(home) | variables | {"JUPYTER_TOKEN": token},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,

@@ -46,6 +46,8 @@ def make_checkout(root):
     with zipfile.ZipFile(root / WHEEL, "w") as wheel:
         for name, text in WHEEL_FILES.items():
             wheel.writestr(name, text)
+        # As an editable install writes it: the whole path, Hangul and all.
+        wheel.writestr("_editable_impl_tensorwalk.pth", str(root / "src"))
     return root.resolve()
 
 
@@ -105,13 +107,10 @@ def test_tasks_py_keeps_to_syntax_that_old_pythons_read():
     assert not any(isinstance(node, ast.JoinedStr | ast.FunctionDef) for node in ast.walk(tree))
 
 
-def test_the_environment_starts_in_a_hangul_folder_under_any_locale(fresh):
-    write(fresh / "src/linked.py", "")
-    with zipfile.ZipFile(fresh / WHEEL, "a") as wheel:
-        wheel.writestr("_editable_impl_tensorwalk.pth", str(fresh / "src"))
-    run(fresh, "bench")
+def test_the_environment_starts_in_a_hangul_folder_under_any_locale(installed):
+    write(installed / "src/linked.py", "")
     narrow = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = [environment.python_in(fresh / ".venv"), "-c", "import linked"]
+    command = [environment.python_in(installed / ".venv"), "-c", "import linked"]
     result = subprocess.run(command, env=os.environ | narrow, capture_output=True)
     assert result.returncode == 0, result.stderr
 

@@ -101,10 +101,12 @@ def run(arguments: list[str]) -> None:
 
 def main() -> None:
     listener = socket.socket(fileno=int(sys.argv[1]))
+    gc.disable()  # Imports make no garbage, and looking for it takes a fifth of their time.
     for module in sys.argv[2:]:
         with suppress(ImportError):  # A program that needs it will say so itself.
             importlib.import_module(module)
     gc.freeze()  # Otherwise each fork's collector visits every object, and so copies its page.
+    gc.enable()
     arguments = become_program(await_client(listener))
     reseed()
     run(arguments)

@@ -11,6 +11,7 @@ from tornado.ioloop import IOLoop
 
 KERNEL_NAME = "python3"
 ABANDONED_SECONDS = 5
+PYTHON = (sys.executable, "-P")
 
 
 def write_kernel_spec(folder: Path) -> Path:
@@ -22,7 +23,7 @@ def write_kernel_spec(folder: Path) -> Path:
         "--InteractiveShell.display_page=True",  # `torch.gather?` answers with an ordinary output
     ]
     spec = {
-        "argv": [sys.executable, "-P", str(launcher), "-f", "{connection_file}", *options],
+        "argv": [*PYTHON, str(launcher), "-f", "{connection_file}", *options],
         "env": {"IPYTHONDIR": str(folder / "ipython")},
         "display_name": "Tensor Walk",
         "language": "python",

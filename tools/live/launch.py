@@ -3,7 +3,7 @@
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +13,10 @@ from tools.environment import ROOT
 _SERVE = """
 import pathlib, sys
 from tools import cli
-from tools.live import server
+from tools.live import kernels, server
 cli.SITE, cli.build = pathlib.Path(sys.argv[1]), lambda args: 0
 server.IDLE_SECONDS = int(sys.argv[2])
+kernels.PYTHON = sys.argv[3:] or kernels.PYTHON
 sys.exit(cli.main(["serve", "--port", "0"]))
 """
 
@@ -32,8 +33,9 @@ class Served:
 
 
 @contextmanager
-def served(site: Path, idle_seconds: int = 600) -> Iterator[Served]:
-    command = [sys.executable, "-X", "utf8", "-c", _SERVE, str(site), str(idle_seconds)]
+def served(site: Path, idle_seconds: int = 600, python: Sequence[str] = ()) -> Iterator[Served]:
+    """`python` starts the kernels, in place of the server's own choice."""
+    command = [sys.executable, "-X", "utf8", "-c", _SERVE, str(site), str(idle_seconds), *python]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             printed = (re.search(r"(http://\S+)/\?token=(\w+)", s) for s in process.stdout or ())

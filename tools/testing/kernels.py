@@ -16,13 +16,15 @@ LAUNCHER = ("-m", "ipykernel_launcher", "-f", "{connection_file}")
 
 
 class Kernel(RunningKernel):  # type: ignore[misc]
-    def __init__(self, python: Sequence[str], folder: Path, startup_seconds: float) -> None:
+    def __init__(
+        self, python: Sequence[str], folder: Path, startup_seconds: float, *options: str
+    ) -> None:
         specs = NbvalKernelspecManager()
         self.km = KernelManager(
             kernel_name=CURRENT_ENV_KERNEL_NAME, kernel_spec_manager=specs, **own_address()
         )
         assert self.km.kernel_spec is not None
-        self.km.kernel_spec.argv = [*python, *LAUNCHER]
+        self.km.kernel_spec.argv = [*python, *LAUNCHER, *options]
         variables = os.environ | ONE_THREAD  # As when the outputs were stored.
         self.km.start_kernel(cwd=str(folder), env=variables, stderr=subprocess.DEVNULL)
         self.kc = self.km.client()

@@ -9,6 +9,8 @@ import pytest
 # A file otherwise stays in one worker, with its kernel or its module's fixtures. These have
 # neither, and hundreds of tests.
 SHARED_OUT = ("tests/test_bank.py", "tests/browser/site/test_pages.py")
+# These files share a server and a tab, so they go to one worker together.
+KEPT_TOGETHER = "tests/browser/lab/"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -55,6 +57,8 @@ def pytest_xdist_make_scheduler(config: pytest.Config, log: Any) -> Any:
 
     class Scheduler(LoadFileScheduling):  # type: ignore[misc]
         def _split_scope(self, nodeid: str) -> str:
+            if nodeid.startswith(KEPT_TOGETHER):
+                return KEPT_TOGETHER
             return nodeid if nodeid.startswith(SHARED_OUT) else nodeid.partition("::")[0]
 
     config.option.loadscopereorder = False  # It would put the files with most tests first.

@@ -88,6 +88,8 @@ def run_step(step: Step) -> Outcome:
     started = time.monotonic()
     command = [str(step.python), *step.python_arguments]
     variables = {**(step.variables or os.environ), **ONE_THREAD}
+    # Docker images often set this. Each of hundreds of processes would compile the book anew.
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
     if step.in_background:
         finished = subprocess.run(command, cwd=ROOT, env=variables, stdout=PIPE, stderr=STDOUT)
         if finished.returncode != 0:

@@ -64,11 +64,12 @@ class StrictNotebook(IPyNbFile):  # type: ignore[misc]
 
     def _start_kernel(self) -> Kernel:
         option = self.config.option
+        place = (self.path.parent, option.nbval_kernel_startup_timeout)
         if option.cold_kernels or option.device:  # A GPU's runtime does not survive a fork.
-            python: Sequence[str] = COLD_PYTHON
-        else:
-            python = kernel_python(ONE_THREAD, os.environ.get("PYTHONPATH", ""))
-        return Kernel(python, self.path.parent, option.nbval_kernel_startup_timeout)
+            return Kernel(COLD_PYTHON, *place)
+        python = kernel_python(ONE_THREAD, os.environ.get("PYTHONPATH", ""))
+        # nbval compares no traceback, and IPython's usual one parses every file that it shows.
+        return Kernel(python, *place, "--InteractiveShell.xmode=Plain")
 
     def collect(self) -> Iterator[pytest.Item]:
         for item in super().collect():

@@ -2,12 +2,14 @@
 
 import pytest
 
+from tools.environment import ONE_THREAD
+from tools.forking.kernels import kernel_python
 from tools.live.launch import served
 
 
 @pytest.fixture(scope="module")
 def book(site):
-    with served(site) as book:
+    with served(site, python=kernel_python(ONE_THREAD, "")) as book:
         yield book
 
 

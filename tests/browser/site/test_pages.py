@@ -16,6 +16,8 @@ CUT_OFF_CODE = """() => [...document.querySelectorAll('article :is(pre, .tw-code
     .filter(code => !code.matches('.tw-spoken'))
     .filter(code => code.checkVisibility() && code.scrollWidth > code.clientWidth + 1)
     .map(code => code.textContent)"""
+# Hidden, the page is not laid out again when the next test changes the window's size.
+LEAVE = "localStorage.clear(), sessionStorage.clear(), document.body.style.display = 'none'"
 HOMES = ["home/en", "home/ko"]
 
 
@@ -33,8 +35,7 @@ def tab(shared_tab):
     shared_tab.set_viewport_size(PHONE)
     shared_tab.emulate_media(color_scheme="light")
     yield shared_tab
-    shared_tab.unroute_all()
-    shared_tab.evaluate("localStorage.clear(), sessionStorage.clear()")
+    shared_tab.evaluate(LEAVE)
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -26,7 +26,7 @@ VIEW = [exercise.id for exercise in bank.in_chapter("02_view")]
 BUFFERS = [exercise.id for exercise in bank.in_chapter("13_buffers")]
 MISTAKE = next(m for m in bank.load("split_heads").mistakes if m.name == "forgot_to_transpose")
 WRONG = listing(bank.load("split_heads"), MISTAKE.answer, "split_heads")
-LOOP = "while True:\n    pass"
+LOOP = "import time\nwhile True:\n    time.sleep(1)"
 
 
 def right(name):

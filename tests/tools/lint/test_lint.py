@@ -132,20 +132,21 @@ def test_the_command_names_file_and_line_of_the_chosen_chapter_only(tmp_path, ca
     assert "The chapters are: 02_view, 03_broken" in capsys.readouterr().err
 
 
-LINT_THE_BOOK = """
+# The whole book is linted by a step of `python tasks.py test`.
+LINT_TWO_CHAPTERS = """
 import sys
 from tools.lint.checks import ROOT, lint_sources, stale_notebooks
 
-problems = lint_sources(ROOT)
+problems = lint_sources(ROOT, ["02_view", "19_clinic"])
 assert "torch" not in sys.modules, "only the exercises need torch to be read"
-problems += stale_notebooks(ROOT)
+problems += stale_notebooks(ROOT, ["02_view", "19_clinic"])
 assert "jupyter_client" not in sys.modules, "the lint needs no kernel"
 assert not problems, [problem.describe(ROOT) for problem in problems]
 """
 
 
-def test_the_book_is_sound_and_up_to_date_as_seen_without_a_kernel():
-    assert subprocess.run([sys.executable, "-c", LINT_THE_BOOK], cwd=ROOT).returncode == 0
+def test_real_chapters_are_linted_without_a_kernel():
+    assert subprocess.run([sys.executable, "-c", LINT_TWO_CHAPTERS], cwd=ROOT).returncode == 0
 
 
 @pytest.mark.parametrize("function", ["lambda k: draw(k)", "draw"])

@@ -13,6 +13,8 @@ import psutil
 import pytest
 import websocket
 
+from tools.environment import ONE_THREAD
+from tools.forking.kernels import kernel_python
 from tools.live.launch import served
 
 PAGE = '<html lang="ko"><head></head><body><article>산책</article></body></html>'
@@ -178,7 +180,7 @@ def test_a_kernel_has_torch_loaded_before_it_is_asked_for_and_ends_with_its_page
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process there")
 def test_an_idle_kernel_ends_and_its_files_go_with_the_server(site):
-    with served(site, idle_seconds=3) as book:
+    with served(site, idle_seconds=3, python=kernel_python(ONE_THREAD, "")) as book:
         path = start_kernel(book)
         with closing(connect(book, path, token(book))) as channels:
             code = "import os; torch.save(1, 'left.pt'); print(os.getcwd())"

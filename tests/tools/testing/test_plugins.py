@@ -9,7 +9,7 @@ import pytest
 
 from tests.tools.notebooks.project import write
 from tools.environment import ROOT
-from tools.testing.scheduling import SHARED_OUT
+from tools.testing.scheduling import KEPT_TOGETHER, SHARED_OUT
 
 MANY = "import pytest\n@pytest.mark.parametrize('n', range(12))\ndef test_it(n): pass\n"
 ON_SITE = "import pytest\n@pytest.fixture\ndef site(): pass\ndef test_it(site): pass\n"
@@ -38,6 +38,7 @@ FILES = {
     "tests/test_leak.py": LEAK,
     "tests/test_whole.py": MANY,
     SHARED_OUT[0]: MEETING,
+    **{f"{KEPT_TOGETHER}test_{n}.py": "def test_it(): pass" for n in range(6)},
 }
 
 
@@ -90,10 +91,12 @@ def test_a_file_stays_in_one_worker_unless_it_is_shared_out(report):
         return set(re.findall(rf"\[(gw\d)\] .* PASSED {path}", report))
 
     assert len(workers("tests/test_whole.py")) == 1
+    assert len(workers(KEPT_TOGETHER)) == 1
     assert len(workers(SHARED_OUT[0])) == 2
 
 
-def test_the_files_that_are_shared_out_exist():
+def test_the_files_that_are_shared_out_or_kept_together_exist():
+    assert (ROOT / KEPT_TOGETHER).is_dir()
     assert all((ROOT / path).is_file() for path in SHARED_OUT)
 
 
