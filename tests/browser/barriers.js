@@ -43,7 +43,13 @@ async (knownLegible) => {
   const arrows = [...document.querySelectorAll(".tw-arrows")];
   arrows.forEach((svg) => (svg.style.translate = "-9999px"));
   toggleMarks();
+  // Nearly half of a chapter's elements only colour its code, and can break no rule but contrast.
+  const tokens = [...document.querySelectorAll("pre span")]
+    .filter((span) => !span.childElementCount && span.getAttributeNames().join() === "class")
+    .map((span) => [span, new Text(span.textContent)]);
+  tokens.forEach(([span, text]) => span.replaceWith(text));
   const results = await axe.run({ rules, reporter: (raw, options, done) => done(raw) });
+  tokens.forEach(([span, text]) => text.replaceWith(span));
   toggleMarks();
   arrows.forEach((svg) => (svg.style.translate = ""));
 

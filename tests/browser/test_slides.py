@@ -87,20 +87,20 @@ def position(page):
     return page.evaluate("Reveal.getIndices().h")
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_every_slide_is_whole_legible_and_offline(page, show, language):
+@pytest.mark.parametrize("slug", LESSONS)
+def test_every_slide_is_whole_legible_and_offline(page, show, slug):
     trouble = []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("requestfailed", lambda request: trouble.append(request.url))
     page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
-    for slug in LESSONS:
+    for language in LANGUAGES:
         show(slug, language=language)
         slides = page.evaluate(MEASURE)
         assert 10 < slides[-1]["number"] < 60
         trouble += [
-            (slug, s) for s in slides if s["outside"] > 2 or s["print"] < 16 or s["cutThrough"]
+            (language, s) for s in slides if s["outside"] > 2 or s["print"] < 16 or s["cutThrough"]
         ]
-        assert len({slide["number"] for slide in slides if slide["pages"] > 1}) <= 5, slug
+        assert len({slide["number"] for slide in slides if slide["pages"] > 1}) <= 5, language
     assert trouble == []
 
 

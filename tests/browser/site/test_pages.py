@@ -71,6 +71,24 @@ def test_faint_text_a_nameless_button_and_a_link_out_of_reach_are_found(tab, sit
     assert found == ["button-name", "color-contrast", "keyboard:"]
 
 
+def test_a_link_that_only_a_shade_marks_is_found(tab, site_url):
+    tab.goto(f"{site_url}home/en.html")
+    link = '<a href="#" style="color: #333; text-decoration: none">here</a>'
+    tab.locator("article p").first.evaluate("(p, link) => p.innerHTML += link", link)
+    assert [barrier.split()[0] for barrier in barriers(tab)] == ["link-in-text-block"]
+
+
+def test_faint_text_is_found_every_time_on_a_page_that_has_passed_before(tab, site_url):
+    tab.goto(f"{site_url}chapters/en/09_cumsum.html")
+    assert barriers(tab) == []
+    in_code, under_arrows = "pre .mi { color: #ddd }", ".tw-scene .tw-name { color: #ddd }"
+    known_ink_on_new_paper = "article h2 { background: #444 }"
+    for css in (in_code, under_arrows, known_ink_on_new_paper, in_code):
+        style = tab.add_style_tag(content=css.replace("}", "!important }"))
+        assert [barrier.split()[0] for barrier in barriers(tab)] == ["color-contrast"], css
+        style.evaluate("style => style.remove()")
+
+
 def test_code_that_is_cut_off_is_found(tab, site_url):
     tab.goto(f"{site_url}chapters/en/02_view.html")
     tab.add_style_tag(content=".tw-line, .long-line { white-space: pre }")

@@ -26,7 +26,8 @@ VIEW = [exercise.id for exercise in bank.in_chapter("02_view")]
 BUFFERS = [exercise.id for exercise in bank.in_chapter("13_buffers")]
 MISTAKE = next(m for m in bank.load("split_heads").mistakes if m.name == "forgot_to_transpose")
 WRONG = listing(bank.load("split_heads"), MISTAKE.answer, "split_heads")
-LOOP = "import time\nwhile True:\n    time.sleep(1)"
+LOOP = "while True:\n    pass"
+WAITING_LOOP = "import time\nwhile True:\n    time.sleep(1)"
 
 
 def right(name):
@@ -127,7 +128,7 @@ def write_class(folder, record):
         "habits.ipynb": filled(
             answers={"flat_copy": f"%%time\n{right('flat_copy')}"}, first=COLAB_HABITS
         ),
-        "loop after.ipynb": after("flat_copy", LOOP),
+        "loop after.ipynb": after("flat_copy", WAITING_LOOP),
         "crash after.ipynb": after("flat_copy", leaves_processes(record)),
         "hog after.ipynb": after("flat_copy", "hog = torch.ones(150_000_000)"),
         "looping answer.ipynb": answering("flat_copy", "while True: pass"),
