@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, UntypedStorage
 from torch.nn.parameter import is_lazy
 
+from tensorwalk.introspection import torch_private
+
 LABEL = "is_on_pretend_gpu"  # An attribute of the storage, so that views share it.
 
 # These take their other tensors from any device: to copy them, or only to read a shape or a count.
@@ -45,7 +47,7 @@ def tensors_among(values: Iterable[object]) -> list[Tensor]:
 def storage_of(tensor: Tensor) -> UntypedStorage:
     if not is_lazy(tensor):
         return tensor.untyped_storage()
-    with torch._C.DisableTorchFunctionSubclass():  # or it would refuse until its first input
+    with torch_private.function_modes_off():  # or it would refuse until its first input
         return tensor.untyped_storage()
 
 

@@ -53,9 +53,9 @@ def _parts(
         # Named tuples have these, and so do torch's results, such as that of topk.
         if names := getattr(value, "__match_args__", None):
             return _attribute, zip(names, value, strict=True)
-        return _subscript, enumerate(value)
+        return as_subscript, enumerate(value)
     if isinstance(value, Mapping):
-        return _subscript, value.items()
+        return as_subscript, value.items()
     names = [f.name for f in fields(value)] if is_dataclass(value) else []
     return _attribute, [(name, getattr(value, name, None)) for name in names]
 
@@ -64,6 +64,6 @@ def _attribute(name: object) -> str:
     return f".{name}"
 
 
-def _subscript(key: object) -> str:
+def as_subscript(key: object) -> str:
     is_plain_text = isinstance(key, str) and repr(key)[1:-1] == key and '"' not in key
     return f'["{key}"]' if is_plain_text else f"[{key!r}]"

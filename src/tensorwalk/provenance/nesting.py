@@ -1,7 +1,6 @@
 """Reaches the tensors inside arguments and results: containers, model outputs and caches."""
 
 import copy
-import json
 import sys
 from collections import UserDict, UserList, deque
 from collections.abc import Callable, Mapping, MutableMapping
@@ -13,6 +12,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from tensorwalk.introspection.containers import as_subscript
 from tensorwalk.introspection.frames import is_library_module
 
 SCALARS = (bool, int, float, str, bytes, type(None))
@@ -94,9 +94,9 @@ def _spelt(holder: object, key: Any) -> str:
     if isinstance(holder, list | tuple | deque):
         # Named tuples have these, and so do torch's results, such as that of topk.
         names = getattr(holder, "__match_args__", None)
-        return f".{names[key]}" if names else f"[{key}]"
+        return f".{names[key]}" if names else as_subscript(key)
     if isinstance(holder, Mapping) and not is_dataclass(holder):  # a model's output is both
-        return f"[{json.dumps(key, ensure_ascii=False) if isinstance(key, str) else repr(key)}]"
+        return as_subscript(key)
     return f".{key}"
 
 

@@ -89,6 +89,21 @@ def test_faint_text_is_found_every_time_on_a_page_that_has_passed_before(tab, si
         style.evaluate("style => style.remove()")
 
 
+def test_files_in_the_cache_count_toward_a_pages_weight(tab, page, site, site_url):
+    name = "chapters/en/16_cross_entropy.html"
+    first_visit = visit(page, site, site_url, name)
+    assert {".css", ".js", ".woff"} <= {path.suffix for path in first_visit.files}
+    visit(tab, site, site_url, name.replace("/en/", "/ko/"))
+    assert visit(tab, site, site_url, name) == first_visit
+
+
+def test_a_request_to_another_host_is_noted(tab, site, site_url):
+    address, outside = f"{site_url}outside.html", "http://elsewhere.invalid/a.png"
+    html = f'<img src="{outside}">'
+    with tab.route(address, lambda route: route.fulfill(body=html, content_type="text/html")):
+        assert visit(tab, site, site_url, "outside.html").outside_requests == (outside,)
+
+
 def test_code_that_is_cut_off_is_found(tab, site_url):
     tab.goto(f"{site_url}chapters/en/02_view.html")
     tab.add_style_tag(content=".tw-line, .long-line { white-space: pre }")
