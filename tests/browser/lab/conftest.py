@@ -5,7 +5,6 @@ import os
 
 import pytest
 
-from tests.browser.book_pages import DESKTOP
 from tests.browser.jupyterlab_driver import close_notebooks, start_lab
 from tools.environment import ONE_THREAD
 from tools.forking.kernels import kernel_python
@@ -32,7 +31,7 @@ def lab(browser, tmp_path_factory, pytestconfig):
 
 @pytest.fixture(scope="session")
 def lab_tab(browser, lab):
-    with browser.new_context(viewport=DESKTOP) as context:
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         yield context.new_page()
 
 
