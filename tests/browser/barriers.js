@@ -23,10 +23,8 @@ async (knownLegible) => {
     [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && /[\w가-힣]{2}/.test(node.data));
   const texts = [...document.body.querySelectorAll("*")].filter((element) => hasWords(element) && element.checkVisibility());
   const legible = new Set(knownLegible.split("\n"));
-  // axe cannot judge every element, so each paint is tried wherever it occurs in the page's structure.
-  const depthOf = (element) => (element ? 1 + depthOf(element.parentElement) : 0);
-  const open = texts.map((text) => [paintOf(text), text]).filter(([paint]) => !legible.has(paint));
-  const samples = new Map(open.reverse().map(([paint, text]) => [paint + depthOf(text), text]));
+  // axe may decline one text and judge its twin, so it gets every text in a paint that has not passed.
+  const open = texts.filter((text) => !legible.has(paintOf(text)));
 
   // A link that is underlined, in text that is not, stands out whatever its colour.
   const underlines = (element) =>
@@ -34,7 +32,7 @@ async (knownLegible) => {
   const links = [...document.querySelectorAll("a[href], [role=link]")]
     .filter((link) => !underlines(link) || underlines(link.parentElement));
 
-  const chosen = Object.entries({ "color-contrast": [...samples.values()], "link-in-text-block": links });
+  const chosen = Object.entries({ "color-contrast": open, "link-in-text-block": links });
   const toggleMarks = () => chosen.forEach(([id, all]) => all.forEach((one) => one.toggleAttribute(`data-${id}`)));
   axe.configure({ rules: chosen.map(([id]) => ({ id, selector: `[data-${id}]` })) });
   const lesser = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));

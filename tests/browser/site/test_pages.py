@@ -45,7 +45,7 @@ def test_a_page_is_light_accessible_and_works_without_a_kernel(tab, site, site_u
     tab.emulate_media(color_scheme="dark" if is_korean else "light")
     limit = CHAPTER_WEIGHT_LIMIT if name.startswith("chapters/") else WEIGHT_LIMIT
     check_loading(tab, visit(tab, site, site_url, f"{name}.html"), limit)
-    check_code_is_whole(tab)
+    assert cut_off_code(tab) == []
 
     tab.set_viewport_size(PHONE if is_korean else DESKTOP)
     assert barriers(tab) == []
@@ -82,11 +82,24 @@ def test_faint_text_is_found_every_time_on_a_page_that_has_passed_before(tab, si
     tab.goto(f"{site_url}chapters/en/09_cumsum.html")
     assert barriers(tab) == []
     in_code, under_arrows = "pre .mi { color: #ddd }", ".tw-scene .tw-name { color: #ddd }"
-    known_ink_on_new_paper = "article h2 { background: #444 }"
+    # Without padding, a tall font's letters overhang the paper, and axe declines to judge them.
+    known_ink_on_new_paper = "article h2 { padding: 0.5em; background: #444 }"
     for css in (in_code, under_arrows, known_ink_on_new_paper, in_code):
         style = tab.add_style_tag(content=css.replace("}", "!important }"))
         assert [barrier.split()[0] for barrier in barriers(tab)] == ["color-contrast"], css
         style.evaluate("style => style.remove()")
+
+
+@pytest.mark.parametrize("overhanging", [0, 1])
+def test_faint_text_is_found_beside_a_twin_that_axe_cannot_judge(tab, site_url, overhanging):
+    tab.goto(f"{site_url}home/en.html")
+    twins = "".join(
+        f'<div style="background: #444; line-height: {0.5 if place == overhanging else 3}">'
+        "<div>Faint</div></div>"
+        for place in range(2)
+    )
+    tab.locator("article").evaluate("(article, twins) => article.innerHTML = twins", twins)
+    assert [barrier.split()[:2] for barrier in barriers(tab)] == [["color-contrast", "(1):"]]
 
 
 def test_files_in_the_cache_count_toward_a_pages_weight(tab, page, site, site_url):
@@ -107,8 +120,7 @@ def test_a_request_to_another_host_is_noted(tab, site, site_url):
 def test_code_that_is_cut_off_is_found(tab, site_url):
     tab.goto(f"{site_url}chapters/en/02_view.html")
     tab.add_style_tag(content=".tw-line, .long-line { white-space: pre }")
-    with pytest.raises(AssertionError, match=r"torch\.tensor"):
-        check_code_is_whole(tab)
+    assert any("torch.tensor" in code for code in cut_off_code(tab))
 
 
 def check_loading(tab, loaded, weight_limit):
@@ -121,14 +133,15 @@ def check_loading(tab, loaded, weight_limit):
     assert tab.locator("math").count() or "maths.woff" not in names
 
 
-def check_code_is_whole(tab):
-    """On a phone, no code is cut off: not in folds, answers or other frames either."""
+def cut_off_code(tab):
+    """The code that is wider than its box, in folds, answers and other frames too."""
     uncover = tab.add_style_tag(
         content="""details::details-content { content-visibility: visible }
         .tw-frame, .tw-answer, .tw-moment { display: block !important }"""
     )
-    assert tab.evaluate(CUT_OFF_CODE) == []
+    cut_off = tab.evaluate(CUT_OFF_CODE)
     uncover.evaluate("style => style.remove()")
+    return cut_off
 
 
 def check_explorers(tab, is_reference):
