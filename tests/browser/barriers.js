@@ -4,27 +4,48 @@
 async (knownLegible) => {
   loadAxe();
 
-  // All that is painted behind or over an element's text. A positioned box can lie on other boxes.
-  const layers = new Map([[null, matchMedia("(prefers-color-scheme: dark)").matches]]);
-  const layersOf = (element) => {
-    if (!layers.has(element)) {
+  // All that shows behind an element's text, nearest first. A positioned box can lie on other boxes.
+  const scheme = String(matchMedia("(prefers-color-scheme: dark)").matches);
+  const known = new Map([[null, { layers: scheme, fades: false }]]);
+  const backdropOf = (element) => {
+    if (!known.has(element)) {
       const { backgroundColor, backgroundImage, opacity, position } = getComputedStyle(element);
+      const behind = backdropOf(element.parentElement);
       const own = [backgroundColor, backgroundImage, opacity, position].join();
       const isClear = own === "rgba(0, 0, 0, 0),none,1,static";
-      layers.set(element, (isClear ? "" : own) + layersOf(element.parentElement));
+      const fades = behind.fades || opacity !== "1";
+      const hidesTheRest = backgroundColor.startsWith("rgb(") && !fades;
+      known.set(element, {
+        layers: (isClear ? "" : own) + (hidesTheRest ? "" : behind.layers),
+        fades,
+        isGradient: isClear ? behind.isGradient : backgroundImage.includes("gradient("),
+      });
     }
-    return layers.get(element);
+    return known.get(element);
   };
   const paintOf = (element) => {
     const { color, fontSize, fontWeight } = getComputedStyle(element);
-    return [color, fontSize, fontWeight, layersOf(element)].join();
+    // All text under 18px needs the same contrast. Larger text may need less.
+    const size = parseFloat(fontSize) < 18 ? "small" : fontSize + fontWeight;
+    return [color, size, backdropOf(element).layers].join();
   };
   const hasWords = (element) =>
     [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && /[\w가-힣]{2}/.test(node.data));
   const texts = [...document.body.querySelectorAll("*")].filter((element) => hasWords(element) && element.checkVisibility());
   const legible = new Set(knownLegible.split("\n"));
-  // axe may decline one text and judge its twin, so it gets every text in a paint that has not passed.
-  const open = texts.filter((text) => !legible.has(paintOf(text)));
+  // axe declines all text in a drawing or directly on a gradient, but only after mapping the page.
+  const isDeclined = (text) => text instanceof SVGElement || backdropOf(text).isGradient;
+  const open = new Map(texts.filter((text) => !isDeclined(text))
+    .map((text) => [text, paintOf(text)]).filter(([, paint]) => !legible.has(paint)));
+  // It may also decline one text and judge its twin, so it measures a paint's texts until one passes.
+  const measure = axe._audit.checks["color-contrast"].evaluate;
+  const passed = new Set();
+  function evaluate(text, ...rest) {
+    const verdict = passed.has(open.get(text)) || measure.call(this, text, ...rest);
+    // Text that only a screen reader gets passes unmeasured, and proves nothing of its paint.
+    if (verdict && axe.commons.dom.isVisibleOnScreen(text)) passed.add(open.get(text));
+    return verdict;
+  }
 
   // A link that is underlined, in text that is not, stands out whatever its colour.
   const underlines = (element) =>
@@ -32,9 +53,12 @@ async (knownLegible) => {
   const links = [...document.querySelectorAll("a[href], [role=link]")]
     .filter((link) => !underlines(link) || underlines(link.parentElement));
 
-  const chosen = Object.entries({ "color-contrast": open, "link-in-text-block": links });
+  const chosen = Object.entries({ "color-contrast": [...open.keys()], "link-in-text-block": links });
   const toggleMarks = () => chosen.forEach(([id, all]) => all.forEach((one) => one.toggleAttribute(`data-${id}`)));
-  axe.configure({ rules: chosen.map(([id]) => ({ id, selector: `[data-${id}]` })) });
+  axe.configure({
+    rules: chosen.map(([id]) => ({ id, selector: `[data-${id}]` })),
+    checks: [{ id: "color-contrast", evaluate }],
+  });
   const lesser = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
   const rules = Object.fromEntries(lesser.map((rule) => [rule.id, { enabled: false }]));
   // axe declines to judge text under a drawing, though the arrows keep off all that is written.
@@ -52,11 +76,10 @@ async (knownLegible) => {
   arrows.forEach((svg) => (svg.style.translate = ""));
 
   const contrast = results.find((rule) => rule.id === "color-contrast");
-  const paintsIn = (nodes) => nodes.map(({ node }) => paintOf(node.element));
-  const faint = paintsIn(contrast.violations);
+  contrast.violations.forEach(({ node }) => passed.delete(open.get(node.element)));
   return [
     results.filter((rule) => rule.violations.length).map(({ id, violations }) =>
       `${id} (${violations.length}): ${violations[0].node.element.outerHTML.slice(0, 200)}`),
-    paintsIn(contrast.passes).filter((paint) => !faint.includes(paint)),
+    [...passed],
   ];
 }

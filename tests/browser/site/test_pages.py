@@ -90,16 +90,16 @@ def test_faint_text_is_found_every_time_on_a_page_that_has_passed_before(tab, si
         style.evaluate("style => style.remove()")
 
 
-@pytest.mark.parametrize("overhanging", [0, 1])
-def test_faint_text_is_found_beside_a_twin_that_axe_cannot_judge(tab, site_url, overhanging):
+@pytest.mark.parametrize("unjudged", ["line-height: 0.5", "clip-path: inset(50%)"])
+def test_faint_text_is_found_after_a_twin_that_axe_does_not_judge(tab, site_url, unjudged):
     tab.goto(f"{site_url}home/en.html")
-    twins = "".join(
-        f'<div style="background: #444; line-height: {0.5 if place == overhanging else 3}">'
-        "<div>Faint</div></div>"
-        for place in range(2)
-    )
-    tab.locator("article").evaluate("(article, twins) => article.innerHTML = twins", twins)
-    assert [barrier.split()[:2] for barrier in barriers(tab)] == [["color-contrast", "(1):"]]
+    for styles, expected in (([unjudged], []), ([unjudged, ""], [["color-contrast", "(1):"]])):
+        twins = "".join(
+            f'<div style="background: #444; line-height: 3; {style}"><div>Faint</div></div>'
+            for style in styles
+        )
+        tab.locator("article").evaluate("(article, twins) => article.innerHTML = twins", twins)
+        assert [barrier.split()[:2] for barrier in barriers(tab)] == expected
 
 
 def test_files_in_the_cache_count_toward_a_pages_weight(tab, page, site, site_url):
