@@ -143,7 +143,11 @@ def compiled():
 
     torch.compiler.reset()
     layer = nn.Linear(3, 3)
-    torch.compile(forward, backend="eager")(torch.randn(2, 3)).sum().backward()
+    try:
+        torch.compile(forward, backend="eager")(torch.randn(2, 3)).sum().backward()
+    finally:
+        # Compiling turns these checks off for the whole process, and the clinic's tests need them.
+        torch.distributions.Distribution.set_default_validate_args(True)
     return layer.weight.grad
 
 
