@@ -20,5 +20,3 @@ COMPANIONS = {
     for name in CHAPTERS
     if (chapter := companion_of(ROOT, basename(name)))
 }
-DESKTOP = {"width": 1280, "height": 900}
-PHONE = {"width": 390, "height": 844}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser.screens import DESKTOP
 from tests.shared_builds import built_once
 from tools.browser import BrowserNotFoundError, find_browser, launch
 from tools.serving import serve_folder
@@ -34,7 +35,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A desktop-sized page with its own cookies and storage."""
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+    with browser.new_context(viewport=DESKTOP) as context:
         yield context.new_page()
 
 

@@ -6,7 +6,7 @@ import torch
 import tensorwalk as tw
 from tensorwalk.notebook.widgets import themed_html
 from tests.browser.accessibility import barriers, install_axe
-from tests.browser.book_pages import DESKTOP, PHONE
+from tests.browser.screens import DESKTOP, PHONE
 
 X = torch.arange(10, 22).view(3, 4)
 

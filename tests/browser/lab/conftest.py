@@ -6,6 +6,7 @@ import os
 import pytest
 
 from tests.browser.jupyterlab_driver import close_notebooks, start_lab
+from tests.browser.screens import DESKTOP
 from tools.environment import ONE_THREAD
 from tools.forking.kernels import kernel_python
 from tools.testing.kernels import LAUNCHER
@@ -31,7 +32,7 @@ def lab(browser, tmp_path_factory, pytestconfig):
 
 @pytest.fixture(scope="session")
 def lab_tab(browser, lab):
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+    with browser.new_context(viewport=DESKTOP) as context:
         yield context.new_page()
 
 

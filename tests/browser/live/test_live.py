@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import barriers, install_axe
-from tests.browser.book_pages import PHONE
+from tests.browser.screens import PHONE
 from tools.live.launch import served
 
 CHAPTER = "chapters/en/06_gather.html"

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tensorwalk import bank
 from tensorwalk.practice.verdicts import assess
 from tests.browser.accessibility import barriers, install_axe
-from tests.browser.book_pages import PHONE
+from tests.browser.screens import PHONE
 from tests.browser.site.offers import choose, read_offer
 from tools.environment import ROOT
 from tools.site.answers.pages import exercises_on

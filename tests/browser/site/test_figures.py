@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.book_pages import PHONE
+from tests.browser.screens import PHONE
 
 LIT = """figure => [...figure.querySelectorAll('.tw-cell')]
     .filter(cell => getComputedStyle(cell).outlineStyle === 'solid').map(cell => cell.innerText)"""

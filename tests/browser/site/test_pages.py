@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import barriers, install_axe
-from tests.browser.book_pages import CHAPTERS, DESKTOP, PAGES, PART_REVIEWS, PHONE
+from tests.browser.book_pages import CHAPTERS, PAGES, PART_REVIEWS
+from tests.browser.screens import DESKTOP, PHONE
 from tools.notebooks.layout import APPENDICES
 from tools.site.languages import language_of
 from tools.site.visit import visit

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.browser.book_pages import PHONE
+from tests.browser.screens import PHONE
 from tools.site.search.vocabulary import vocabulary
 
 

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import barriers, install_axe
-from tests.browser.book_pages import CONTENTS, PHONE
+from tests.browser.book_pages import CONTENTS
+from tests.browser.screens import PHONE
 from tests.browser.site.offers import choose, read_offer
 from tools.environment import ROOT
 from tools.site.reviews.selection import placement_stretches

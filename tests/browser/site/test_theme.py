@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.book_pages import CHAPTERS, PHONE
+from tests.browser.book_pages import CHAPTERS
+from tests.browser.screens import PHONE
 from tests.sample_book import sample_site
 from tools.serving import serve_folder
 from tools.site.visit import visit
